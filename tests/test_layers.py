@@ -57,3 +57,12 @@ def test_a_module_imports_only_from_below_and_from_no_other_part(module):
         assert layer(name) <= layer(module), name
         if own and (other := re.match(PART, name)):
             assert other[0] == own[0], name
+
+
+@pytest.mark.parametrize("module", [name for name in sorted(MODULES) if "report" in name])
+def test_a_report_imports_no_private_function(module):
+    tree = ast.parse(MODULES[module].read_text(encoding="utf-8"))
+    for node in (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)):
+        for alias in node.names:
+            name = f"{node.module}.{alias.name}".removeprefix("companion.")
+            assert name in MODULES or not re.match("_[^_]", alias.name), name

@@ -44,6 +44,7 @@ from .reliability import (
     brier_decomposition as brier_decomposition,
     calibration as calibration,
     calibration_curve as calibration_curve,
+    calibration_slope as calibration_slope,
     compare_brier as compare_brier,
     recalibration as recalibration,
     shift_prevalence as shift_prevalence,

@@ -9,6 +9,8 @@ Flags = NDArray[np.bool_]
 
 # Enough to undo floating-point noise: 0.1 + 0.2 is a threshold of 0.3, which a risk of 0.3 meets.
 DECIMALS = 12
+# How far a risk of 0 or 1 is moved in, to give it log odds.
+CLIP = 1e-9
 
 
 def is_binary(values: Floats) -> Flags:

@@ -12,12 +12,10 @@ from scipy.special import expit, logit
 from companion._core.checks import Floats, as_single, require, require_aligned
 from companion.estimates import Z_95, Estimate
 from companion.risk._groups import group_by_score
-from companion.risk._inputs import as_inner_shares, as_shares, is_binary, outcomes_and_risks
+from companion.risk._inputs import CLIP, as_inner_shares, as_shares, is_binary, outcomes_and_risks
 from companion.risk._slopes import cox_slope, fit_intercept, fit_line
 from companion.risk._smoothing import anchors, design_errors, known_groups, smooth, standard_errors
 from companion.risk.outcomes import Design, Outcomes, with_risks
-
-_CLIP = 1e-9
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ class Calibration:
 
 
 def calibration(
-    y: ArrayLike | Outcomes, p: ArrayLike, *, clip: float = _CLIP, **design: Unpack[Design]
+    y: ArrayLike | Outcomes, p: ArrayLike, *, clip: float = CLIP, **design: Unpack[Design]
 ) -> Calibration:
     """Measure the calibration of the risks ``p``, under any ``design`` of :class:`Outcomes`.
 
@@ -79,8 +77,7 @@ def calibration(
     (2.0, 0.2)
     """
     study, risks = with_risks(y, p, "p", **design)
-    require(0 < as_single(clip, "clip") < 0.5, clip, "clip", "a risk above 0 and below 0.5")
-    is_case, log_odds = study.is_case, _log_odds(risks, float(clip))
+    is_case, log_odds = study.is_case, _log_odds(risks, clip)
     slope = _slope(study, log_odds)
     groups = known_groups(study, risks)
     at = anchors(groups.scores)
@@ -101,6 +98,18 @@ def calibration(
         log_loss=_mean(study, np.logaddexp(0, log_odds) - is_case * log_odds).value,
         spiegelhalter_z=_spiegelhalter(study, risks),
     )
+
+
+def calibration_slope(
+    y: ArrayLike | Outcomes, p: ArrayLike, *, clip: float = CLIP, **design: Unpack[Design]
+) -> Estimate:
+    """The ``slope`` of :func:`calibration` alone, which spares the time of smoothing a curve.
+
+    >>> round(calibration_slope([1, 0, 0, 0, 1, 1, 1, 0], [0.1] * 4 + [0.9] * 4).value, 2)
+    0.5
+    """
+    study, risks = with_risks(y, p, "p", **design)
+    return _slope(study, _log_odds(risks, clip))
 
 
 def calibration_curve(
@@ -252,8 +261,9 @@ def _slope(study: Outcomes, log_odds: Floats) -> Estimate:
         return Estimate(np.nan, np.nan, np.nan)
 
 
-def _log_odds(risks: Floats, clip: float = _CLIP) -> Floats:
-    certain = is_binary(risks)
+def _log_odds(risks: Floats, clip: float = CLIP) -> Floats:
+    require(0 < as_single(clip, "clip") < 0.5, clip, "clip", "a risk above 0 and below 0.5")
+    certain, clip = is_binary(risks), float(clip)
     if certain.any():
         warnings.warn(
             f"p is exactly 0 or 1 in {certain.sum():,} of {risks.size:,} rows, where the log odds "

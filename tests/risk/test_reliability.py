@@ -110,3 +110,9 @@ def test_brier_parts_add_up_and_only_miscalibration_follows_a_distortion(people)
     assert bent.brier == pytest.approx(bent.miscalibration - bent.discrimination + bent.uncertainty)
     assert (bent.discrimination, bent.uncertainty) == (true.discrimination, true.uncertainty)
     assert bent.miscalibration > true.miscalibration
+
+
+@pytest.mark.parametrize("design", [{}, {"prevalence": 0.02}])
+def test_the_slope_alone_is_that_of_the_whole_calibration(people, design):
+    y, p = people["y"], people["risk"]
+    assert risk.calibration_slope(y, p, **design) == risk.calibration(y, p, **design).slope

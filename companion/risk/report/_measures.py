@@ -15,19 +15,17 @@ from companion._core.progress import progress
 from companion.estimates import Estimate
 from companion.reports._results import ALL, Results, noting
 from companion.reports._words import minus
-from companion.risk._inputs import DECIMALS, Flags, as_thresholds, is_binary
+from companion.risk._inputs import CLIP, DECIMALS, Flags, as_thresholds, is_binary
 from companion.risk.centres import Centres, by_centre
 from companion.risk.confusion import net_of_false_alarms
 from companion.risk.decisions import compare_net_benefit, two_by_two
 from companion.risk.outcomes import Outcomes
 from companion.risk.ranking import auc, compare_auc, roc_curve
 from companion.risk.reliability import (
-    _CLIP,
-    _log_odds,
-    _slope,
     brier,
     calibration,
     calibration_curve,
+    calibration_slope,
     compare_brier,
 )
 from companion.risk.report._reading import NAIVE_RULES, NEW_CENTRE, POOLED, People
@@ -168,7 +166,7 @@ def _clip(y: Outcomes, p: Floats) -> float:
     """A case with a risk of 0.00 shows that the risks were rounded, so 0 means "a little above"."""
     certain = is_binary(p)
     if certain.all() or not (y.is_case != p)[certain].any():
-        return _CLIP
+        return CLIP
     return np.minimum(p, 1 - p)[~certain].min() / 4
 
 
@@ -178,7 +176,7 @@ def _steady(y: Outcomes, p: Floats, slope: Estimate) -> Estimate:
     few = min(HANDFUL, len(p) // 20)
     with warnings.catch_warnings(action="ignore"):  # The first fit has given any warning.
         reined = p.clip(*np.sort(p)[[few, -1 - few]])
-        return _slope(y, _log_odds(reined, _clip(y, reined)))
+        return calibration_slope(y, reined, clip=_clip(y, reined))
 
 
 def _gains(y: Outcomes, new: Floats, old: Any, thresholds: Floats) -> dict[float, Estimate]:
