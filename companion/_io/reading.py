@@ -20,12 +20,10 @@ Data: TypeAlias = pd.DataFrame | File
 
 PATIENT = ("patient id", "person", "person id", "subject", "subject id", "participant", "MRN")
 EYE = ("eye id", "side", "laterality")
-_HOLDERS = ("patient", "pat", "pt", "hospital", "hosp", "record", "study", "NHS")
+_HOLDERS = "patient pat pt hospital hosp record study NHS participant subject"
 # Headings that stand in for the patient only if none of the above is there.
 RECORD = tuple(
-    f"{whose} {what}"
-    for whose in (*_HOLDERS, "participant", "subject")
-    for what in ("no", "num", "number", "id")
+    f"{who} {what}" for who in _HOLDERS.split() for what in ("no", "num", "number", "id")
 )
 
 

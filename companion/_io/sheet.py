@@ -209,9 +209,9 @@ class Sheet:
             )
         if by_meaning:
             return respelt(labels, meanings(labels))
-        first = distinct.groupby(distinct.map(look)).transform("first")
-        if (alike := first != distinct).any():
-            pair = quoted(first[alike].iloc[0]), quoted(distinct[alike].iloc[0])
+        looks = distinct.map(look)
+        if (alike := looks.duplicated()).any():
+            pair = [quoted(label) for label in distinct[looks == looks[alike].iloc[0]]]
             self.notes.append(
                 f"In column {self.heading(name)!r}, labels that look alike, such as "
                 f"{pair[0]} and {pair[1]}, were kept apart."

@@ -4,7 +4,6 @@ import re
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from companion._core.checks import Floats, quoted, require
 from companion._io.cells import as_number, as_text
@@ -49,7 +48,7 @@ def read_outcomes(study: Study, sheet: Sheet) -> tuple[Outcomes, list[list[str]]
     outcomes = Outcomes(
         events,
         weights=_at_least_zero(sheet, "weights", study.decimal),
-        patient=None if study.patient is None else _patients(sheet).to_numpy(),
+        patient=None if study.patient is None else sheet.labels("patient").to_numpy(),
         time=_at_least_zero(sheet, "time", study.decimal),
         horizon=study.horizon,
         prevalence=study.prevalence,
@@ -110,9 +109,3 @@ def _events(sheet: Sheet, study: Study) -> Floats:
     if quiet not in common.drop(event):
         raise ValueError(f"{column} holds {names}; say which means no event with censored=")
     return np.select([outcomes == quiet, outcomes == event], [0.0, 1.0], 2.0)
-
-
-def _patients(sheet: Sheet) -> pd.Series:
-    """Whole numbers have no spellings to check, which is slow for a million labels."""
-    given = sheet["patient"]
-    return given if pd.api.types.is_integer_dtype(given) else sheet.labels("patient")
