@@ -4,11 +4,11 @@ FILE is a CSV with one row a visit, and the columns patID, eye, time (days since
 injection), va (the letter score) and inj (true if the eye was injected that day).
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from rebuilding import rebuild
 
 SHIPPED = Path(__file__).resolve().parents[1] / "companion" / "teaching" / "counts"
 EYE = ["patID", "eye"]
@@ -83,22 +83,7 @@ def count_tables(visits: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path, metavar="FILE", help="the CSV of visits")
-    parser.add_argument(
-        "--output",
-        type=Path,
-        default=SHIPPED,
-        help="the folder to write to (default: the package's)",
-    )
-    arguments = parser.parse_args()
-    try:
-        for name, counts in count_tables(read_visits(arguments.file)).items():
-            path = arguments.output / f"{name}.csv"
-            counts.to_csv(path, index=False, lineterminator="\n")
-            print(f"Wrote {len(counts)} rows, which count {counts['count'].sum():,}, to {path}")
-    except (OSError, ValueError) as error:
-        parser.error(str(error))
+    rebuild(lambda path: count_tables(read_visits(path)), SHIPPED, __doc__)
 
 
 if __name__ == "__main__":

@@ -3,11 +3,11 @@
 FILE is version 2 of the database (doi:10.7488/ds/104), as .csv or .csv.gz.
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from rebuilding import rebuild
 
 SHIPPED = Path(__file__).resolve().parents[1] / "companion" / "teaching" / "counts"
 VARIABLES = [
@@ -89,22 +89,7 @@ def count_patients(path: Path) -> dict[str, pd.DataFrame]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path, metavar="FILE", help="the trial's database")
-    parser.add_argument(
-        "--output",
-        type=Path,
-        default=SHIPPED,
-        help="the folder to write in (default: the package's)",
-    )
-    arguments = parser.parse_args()
-    try:
-        for name, counts in count_patients(arguments.file).items():
-            path = arguments.output / f"{name}.csv"
-            counts.to_csv(path, index=False, lineterminator="\n")
-            print(f"Wrote {len(counts)} rows, for {counts['count'].sum():,} patients, to {path}")
-    except (OSError, ValueError) as error:
-        parser.error(str(error))
+    rebuild(count_patients, SHIPPED, __doc__)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,11 @@ FILE is a CSV, which may be gzipped, with a row for each patient and the columns
 G/G), stable (1 if the dose was settled), dose (mg a week) and inr (reached on that dose).
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from rebuilding import rebuild
 
 SHIPPED = Path(__file__).resolve().parents[1] / "companion" / "teaching" / "counts" / "warfarin.csv"
 COLUMNS = ["vkorc1", "stable", "dose", "inr"]
@@ -33,19 +33,7 @@ def count_patients(path: Path) -> pd.DataFrame:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", type=Path, metavar="FILE", help="the patients, one to a row")
-    parser.add_argument(
-        "--output", type=Path, default=SHIPPED, help="the CSV to write (default: the package's own)"
-    )
-    arguments = parser.parse_args()
-    try:
-        counts = count_patients(arguments.file)
-        counts.to_csv(arguments.output, index=False, lineterminator="\n")
-    except (OSError, ValueError) as error:
-        parser.error(str(error))
-    patients = counts["count"].sum()
-    print(f"Wrote {len(counts)} rows, for {patients:,} patients, to {arguments.output}")
+    rebuild(count_patients, SHIPPED, __doc__)
 
 
 if __name__ == "__main__":
