@@ -10,13 +10,21 @@ SERVE := $(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html
 # Some containers set this, and every kernel would then compile all its imports afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: book setup check-setup test test-book test-pages test-notebooks test-newest test-lowest format chapter reseed serve lab pdf bench clean
+.PHONY: book setup learner check-setup test test-book test-pages test-notebooks test-run-all test-newest test-lowest format chapter reseed serve lab pdf bench clean
 
-book: setup  ## Run every chapter and build the site into _build/html
+# With AS_LEARNER=1, chapters run in what a learner installs, with none of the builder's settings.
+KERNEL := setup $(if $(AS_LEARNER),learner)
+BASE_PYTHON = "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+
+book: $(KERNEL)  ## Run every chapter and build the site into _build/html
 	CHAPTER= $(BIN)/$(BUILD)
 
 setup: $(UV)  ## Install the locked versions into .venv
-	$(SYNC) --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+	$(SYNC) --python $(BASE_PYTHON)
+
+learner: $(UV)
+	UV_PROJECT_ENVIRONMENT=.venv-learner $(UV) sync --frozen --quiet --no-dev --extra notebooks \
+		--no-editable --reinstall-package beyond-the-score --python $(BASE_PYTHON)
 
 check-setup:  ## Say what is missing
 	@$(firstword $(wildcard $(BIN)/python) $(PYTHON)) scripts/check_setup.py
@@ -28,34 +36,37 @@ test: setup  ## Lint, check types, and run the tests and doctests
 	$(BIN)/mypy
 	$(BIN)/pytest
 
-test-book: book  ## Try every page in Chromium, and run every learner notebook
-	$(MAKE) --jobs 2 --output-sync=target test-pages test-notebooks
+test-book:  ## Build the book as a learner would run it, and try every page and notebook
+	$(MAKE) --jobs 2 --output-sync=target test-pages test-notebooks AS_LEARNER=1
 
-test-pages:
-	$(BIN)/pytest tests/book --ignore tests/book/test_notebooks.py
+test-pages: book
+	$(BIN)/pytest tests/book --ignore tests/book/test_notebooks.py --ignore tests/book/test_run_all.py
 
-test-notebooks:
+test-notebooks: book learner
 	$(BIN)/pytest tests/book/test_notebooks.py
+
+test-run-all: book learner  ## Run each learner notebook once more, alone
+	$(BIN)/pytest tests/book/test_run_all.py
 
 test-newest: $(UV)  ## Run the package's tests and the PyMC chapters on the newest Python here
 	UV_PROJECT_ENVIRONMENT=.venv-newest $(SYNC) --python "$$($(PYTHON) scripts/newest_python.py)"
 	.venv-newest/bin/pytest --ignore tests/project
-	CHAPTER="14- 15-" .venv-newest/bin/$(BUILD) --path-output _build/newest
+	AS_LEARNER= CHAPTER="14- 15-" .venv-newest/bin/$(BUILD) --path-output _build/newest
 
 # Old releases warn of what has changed in newer ones below them, which is no fault of ours.
 test-lowest: $(UV)  ## Run the package's tests and an XGBoost chapter on the lowest versions allowed
-	$(UV) venv --quiet --clear --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')" .venv-lowest
+	$(UV) venv --quiet --clear --python $(BASE_PYTHON) .venv-lowest
 	$(UV) pip install --quiet --python .venv-lowest --resolution lowest-direct \
 		--all-extras --requirements pyproject.toml --editable .
 	$(UV) pip install --quiet --python .venv-lowest pytest hypothesis
 	.venv-lowest/bin/pytest --ignore tests/project -W ignore::DeprecationWarning
-	CHAPTER="10-" .venv-lowest/bin/$(BUILD) --path-output _build/lowest
+	AS_LEARNER= CHAPTER="10-" .venv-lowest/bin/$(BUILD) --path-output _build/lowest
 
 format: setup  ## Tidy the code, in the chapters too
 	$(BIN)/ruff format .
 	$(BIN)/python scripts/lint_chapters.py --fix
 
-chapter: setup  ## Run one chapter, as in: make chapter CHAPTER=03
+chapter: $(KERNEL)  ## Run one chapter, as in: make chapter CHAPTER=03
 	@test -n "$(CHAPTER)" || { echo "Name the chapter, as in: make chapter CHAPTER=03"; exit 2; }
 	CHAPTER="$(CHAPTER)" $(BIN)/$(BUILD) --path-output _build/draft
 
@@ -69,14 +80,13 @@ lab: book  ## Copy the learner notebooks into notebooks/ and open JupyterLab the
 	$(BIN)/python scripts/copy_notebooks.py
 	$(SERVE) 8000 2>/dev/null & trap "kill $$! 2>/dev/null" EXIT INT; $(BIN)/jupyter lab notebooks
 
-pdf: setup  ## Typeset _build/latex/beyond-the-score.pdf (needs LaTeX)
+pdf: book  ## Typeset _build/latex/beyond-the-score.pdf (needs LaTeX)
 	CHAPTER= $(BIN)/$(BUILD) --builder latex
 	cd _build/latex && latexmk -pdfxe -interaction=nonstopmode -halt-on-error -quiet beyond-the-score.tex
 
 # The peers get an environment of their own, since a change to .venv would run every chapter again.
 bench: $(UV)  ## Measure speed and memory for the benchmark page, or one job: make bench JOBS=auc
-	UV_PROJECT_ENVIRONMENT=.venv-bench $(SYNC) --group bench \
-		--python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+	UV_PROJECT_ENVIRONMENT=.venv-bench $(SYNC) --group bench --python $(BASE_PYTHON)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv-bench/bin/python -m benchmarks $(JOBS)
 
 clean:  ## Remove everything built, but not your notebooks

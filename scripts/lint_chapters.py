@@ -13,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "book" / "_ext"))
 
-from bookbuild.source import Chapter, find_chapters, reaches_learner  # noqa: E402
+from bookbuild.source import Chapter, find_chapters  # noqa: E402
 
 # The page is 80 columns wide. Strings, which the formatter cannot break, may run on.
 SETTINGS = [
@@ -32,7 +32,6 @@ def ruff(folder: Path, *arguments: str) -> bool:
 
 def write_code(cells: list[NotebookNode], path: Path) -> None:
     code = [new_code_cell(cell.source) for cell in cells if cell.cell_type == "code"]
-    path.parent.mkdir(exist_ok=True)
     nbformat.write(new_notebook(cells=code), path)
 
 
@@ -51,20 +50,16 @@ def main() -> None:
     fix = parser.parse_args().fix
     chapters = find_chapters(ROOT)
     with TemporaryDirectory() as name:
-        whole, learner = Path(name, "whole"), Path(name, "learner")
+        folder = Path(name)
         for chapter in chapters:
-            write_code(chapter.cells, whole / f"{chapter.name}.ipynb")
-            kept = list(filter(reaches_learner, chapter.cells))
-            write_code(kept, learner / f"{chapter.name}.ipynb")
+            write_code(chapter.cells, folder / f"{chapter.name}.ipynb")
         passed = [
-            ruff(whole, "format") if fix else ruff(whole, "format", "--diff"),
-            ruff(whole, "check"),
-            # A learner's cell must not use a name from a solution or a removed cell.
-            ruff(learner, "check", "--select", "F821"),
+            ruff(folder, "format") if fix else ruff(folder, "format", "--diff"),
+            ruff(folder, "check"),
         ]
         if fix:
             for chapter in chapters:
-                copy_back(chapter, whole / f"{chapter.name}.ipynb")
+                copy_back(chapter, folder / f"{chapter.name}.ipynb")
     sys.exit(0 if all(passed) else 1)
 
 

@@ -20,7 +20,7 @@ jobs:
       - name: Lock the newest versions
         run: pipx run uv lock --upgrade
       - run: make test
-      - run: make book
+      - run: make test-run-all
 
   lowest-dependencies:
     runs-on: ubuntu-latest

@@ -5,11 +5,15 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
+from zipfile import ZipFile
 
+import nbformat
 import pytest
 from playwright.sync_api import sync_playwright
 
 from bookbuild import moved
+from bookbuild.downloads import ARCHIVE
+from bookbuild.kernels import learner_kernel
 
 SITE = Path(__file__).parents[2] / "_build" / "html"
 SUB_PATH = "/some/folder/"
@@ -28,6 +32,10 @@ class Handler(SimpleHTTPRequestHandler):
         inside = path.startswith(SUB_PATH)
         return super().translate_path(path.removeprefix(SUB_PATH) if inside else "/outside")
 
+    def end_headers(self):
+        self.send_header("Cache-Control", "max-age=3600")
+        super().end_headers()
+
     def log_message(self, *_):
         pass
 
@@ -35,6 +43,20 @@ class Handler(SimpleHTTPRequestHandler):
 @pytest.fixture(scope="session")
 def site():
     return SITE
+
+
+@pytest.fixture(scope="session")
+def notebooks():
+    with ZipFile(SITE / "notebooks" / ARCHIVE) as archive:
+        return {
+            Path(name).stem: nbformat.reads(archive.read(name).decode(), as_version=4)
+            for name in archive.namelist()
+        }
+
+
+@pytest.fixture(scope="session")
+def learner():
+    return learner_kernel(SITE.parents[1])
 
 
 @pytest.fixture(scope="session")
@@ -50,33 +72,46 @@ def browser():
     program = shutil.which("chromium") or shutil.which("google-chrome")
     assert program, "These tests need chromium on the PATH."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        # Intercepting requests would confine it too, but would turn its cache off.
+        confined = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=program, args=[confined])
+
+
+@pytest.fixture(scope="module")
+def context(browser):
+    context = browser.new_context(reduced_motion="reduce")
+    context.set_default_timeout(120_000)
+    context.add_init_script("if (location.host) { localStorage.clear(); sessionStorage.clear() }")
+    return context
 
 
 @pytest.fixture
-def visit(browser, address):
+def visit(context, address):
     """Open a page. The test fails on any script error, missing file or outside request."""
     faults = []
-    context = browser.new_context(reduced_motion="reduce")
-    context.set_default_timeout(120_000)
-
-    def refuse(route):
-        faults.append(f"request for {route.request.url}")
-        route.abort()
-
-    context.route(lambda url: not url.startswith(address), refuse)
+    own = (address, "data:", "blob:")
+    listeners = {
+        "request": lambda sent: sent.url.startswith(own) or faults.append(f"asked {sent.url}"),
+        "response": lambda got: got.status < 400 or faults.append(f"missing {got.url}"),
+        "weberror": lambda raised: faults.append(f"script error: {raised.error}"),
+    }
 
     def open_page(path, width=1280, forwarded=False):
-        page = context.new_page()
+        # A tab that is used again has the theme's scripts compiled, and loads in a third the time.
+        page = context.pages[0] if context.pages else context.new_page()
+        if page.url.partition("#")[0] == (address + path).partition("#")[0]:
+            page.goto("about:blank")
         page.set_viewport_size({"width": width, "height": 850})
-        page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
-        page.on("response", lambda got: got.status < 400 or faults.append(f"missing {got.url}"))
         page.goto(address + path, wait_until="commit" if forwarded else "load")
         if forwarded:
             page.wait_for_url(lambda url: url != address + path)
         page.evaluate("async () => { await window.MathJax?.startup?.promise }")
         return page
 
+    for event, listener in listeners.items():
+        context.on(event, listener)
+    open_page.faults = faults
     yield open_page
-    context.close()
+    for event, listener in listeners.items():
+        context.remove_listener(event, listener)
     assert not faults

@@ -22,7 +22,6 @@ def test_a_released_heading_is_there_or_the_browser_is_led_to_it(site, visit, re
     for anchor in gone:
         page = visit(f"{released}#{anchor}", forwarded=True)
         assert page.locator("article :target").count() == 1, anchor
-        page.close()
 
 
 @pytest.mark.parametrize(("old", "new"), moved.PAGES.items())

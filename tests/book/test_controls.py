@@ -54,7 +54,6 @@ def test_every_slider_and_quiz_answers_the_keyboard(visit, site):
             expect(choice.get_by_text(verdict, exact=True)).to_be_hidden()
             choice.locator("summary").press("Enter")
             expect(choice.get_by_text(verdict, exact=True)).to_be_visible()
-        page.close()
 
 
 def test_a_solution_unfolds(visit):

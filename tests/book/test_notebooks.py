@@ -1,74 +1,27 @@
 """The learner notebooks, as they come out of the zip."""
 
-import os
+import ast
 import re
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from zipfile import ZipFile
 
 import nbformat
 import pytest
-from uv import find_uv_bin
 
-from bookbuild.downloads import ARCHIVE
-from bookbuild.execution import KERNELS, run_cells
+from bookbuild.fingerprints import book_fingerprint
+from bookbuild.kernels import run_cells
 from bookbuild.links import LOCAL_SITE
-from bookbuild.source import SOLUTION_HEADING, ends_solution, find_chapters, has_tag
+from bookbuild.source import (
+    SOLUTION_HEADING,
+    ends_solution,
+    find_chapters,
+    has_tag,
+    reaches_learner,
+)
 from companion._core.addresses import book_url
 
 ROOT = Path(__file__).parents[2]
 CHAPTERS = [chapter for chapter in find_chapters(ROOT) if chapter.has_notebook]
 each_chapter = pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda chapter: chapter.name)
-
-
-@pytest.fixture(scope="module")
-def notebooks(site):
-    with ZipFile(site / "notebooks" / ARCHIVE) as archive:
-        return {
-            Path(name).stem: nbformat.reads(archive.read(name).decode(), as_version=4)
-            for name in archive.namelist()
-        }
-
-
-@pytest.fixture(scope="module")
-def learner(tmp_path_factory):
-    """The variables and Python of someone who installed the notebooks' extra, and no more."""
-    home = tmp_path_factory.mktemp("home")
-    install = [
-        "sync",
-        "--frozen",
-        "--quiet",
-        "--no-dev",
-        "--no-editable",
-        "--extra",
-        "notebooks",
-        "--python",
-    ]
-    subprocess.run(
-        [find_uv_bin(), *install, sys.executable, "--reinstall-package", "beyond-the-score"],
-        cwd=ROOT,
-        env={**os.environ, "UV_PROJECT_ENVIRONMENT": str(home / "venv")},
-        check=True,
-    )
-    # Notebooks run side by side here, so each is given one core.
-    variables = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    return {**variables, "HOME": str(home), "PATH": os.defpath}, str(home / "venv/bin/python")
-
-
-@pytest.fixture(scope="module")
-def runs(request, notebooks, learner):
-    """Run All on each notebook that a selected test asks for, side by side."""
-
-    def run_all(name):
-        cells = notebooks[name].cells
-        codes = [cell.source for cell in cells if cell.cell_type == "code"]
-        return run_cells(name, codes, *learner)
-
-    names = [item.callspec.id for item in request.session.items if "runs" in item.fixturenames]
-    with ThreadPoolExecutor(KERNELS) as pool:
-        yield {name: pool.submit(run_all, name) for name in names}
 
 
 @each_chapter
@@ -82,24 +35,29 @@ def test_a_notebook_is_valid_and_plain_and_holds_no_solution(notebooks, chapter)
     assert not solutions & {cell.source for cell in notebook.cells}
 
 
+def test_the_site_was_built_in_a_learners_kernel(site, learner):
+    stamp = site.parent / ".doctrees/clean-html"
+    assert stamp.read_text() == book_fingerprint(ROOT, f" {learner.name}"), "Run make test-book."
+
+
 def test_a_learners_kernel_has_nothing_of_the_builders(learner):
     code = """
 import os, companion
 from importlib.util import find_spec
 print("site-packages" in companion.__file__, find_spec("sphinx"), "PYTENSOR_FLAGS" in os.environ)
 """
-    assert run_cells("probe", [code], *learner)[0][0].text == "True None False\n"
+    assert run_cells("probe", [code], learner)[0][0].text == "True None False\n"
 
 
 @each_chapter
-def test_run_all_works_untouched_and_says_what_is_still_to_do(runs, chapter):
-    outputs = [output for cell in runs[chapter.name].result() for output in cell]
-    texts = [output.get("data", {}).get("text/plain", "") for output in outputs]
-    checks = sum(has_tag(cell, "check") for cell in chapter.cells)
-    assert sum(text.startswith("Still to do") for text in texts) == checks
-    errors = [output.text for output in outputs if output.get("name") == "stderr"]
-    warnings = [text for text in errors if "warning" in text.lower()]
-    assert len(warnings) <= sum(has_tag(cell, "shows-warning") for cell in chapter.cells), warnings
+def test_a_notebook_holds_just_the_code_that_the_build_ran_for_a_learner(notebooks, chapter):
+    cells = [cell for cell in notebooks[chapter.name].cells if cell.id != "install"]
+    given = [ast.unparse(ast.parse(cell.source)) for cell in cells if cell.cell_type == "code"]
+    ran = [cell for cell in chapter.cells if cell.cell_type == "code" and reaches_learner(cell)]
+    for code, cell in zip(given, ran, strict=True):
+        same = ast.unparse(ast.parse(cell.source))
+        assert code == (f"{same[:-1]}, strict=False)" if has_tag(cell, "check") else same)
+    checks = sum(has_tag(cell, "check") for cell in ran)
     assert checks >= 2 or not chapter.name[0].isdigit() or chapter.name == "26-on-your-own"
 
 
@@ -134,7 +92,7 @@ def test_checks_wait_and_then_accept_the_solution_after_an_input_is_changed(
         if ends_solution(chapter.cells, position):
             codes, asked = codes + asked, []
     assert any(after in code for code in codes)
-    outputs = zip(codes, run_cells(name, codes, *learner), strict=True)
+    outputs = zip(codes, run_cells(name, codes, learner), strict=True)
     said = [shown[-1].data["text/plain"][:7] for code, shown in outputs if code in checks]
     assert said == ["Still t", "Correct"] * len(checks)
 

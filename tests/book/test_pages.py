@@ -2,13 +2,14 @@
 
 import re
 from functools import cache
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
 
-# Preloading makes axe itself ask for imported stylesheets, at the wrong address.
-AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
+AUDIT = (Path(__file__).parent / "audit.js").read_text(encoding="utf-8")
+LOOKS_PASSED = []
 
 
 @cache
@@ -48,6 +49,14 @@ def prose(file):
     )
 
 
+def serious_faults(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    found = page.evaluate(AUDIT, LOOKS_PASSED)
+    LOOKS_PASSED.extend(found["passed"])
+    return found["serious"]
+
+
 def test_the_page_is_whole_and_accessible_and_fits_a_phone(visit, path):
     page = visit(path)
     page.evaluate("document.querySelectorAll('article details').forEach(box => box.open = true)")
@@ -70,10 +79,27 @@ def test_the_page_is_whole_and_accessible_and_fits_a_phone(visit, path):
             theme,
         )
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-        serious = [
-            (theme, violation["id"], node["html"][:150], node["failureSummary"])
-            for violation in Axe().run(page, options=AXE_OPTIONS).response["violations"]
-            if violation["impact"] in ("serious", "critical")
-            for node in violation["nodes"][:3]
-        ]
-        assert not serious
+        assert not serious_faults(page), theme
+
+
+def test_one_pale_word_is_found_among_thousands_that_have_passed(visit):
+    page = visit("book/risk/01-naive-rule.html")
+    assert not serious_faults(page)
+    words = page.locator("article pre span.n:visible")
+    words.nth(50).evaluate("word => word.style.color = '#bbb'")
+    words.nth(90).evaluate("word => word.closest('.highlight').style.opacity = 0.3")
+    for _ in range(2):
+        found = serious_faults(page)
+        assert {rule for rule, *_ in found} == {"color-contrast"}
+        assert {"#bbbbbb" in summary for *_, summary in found} == {True, False}
+
+
+def test_a_visit_notes_a_missing_file_a_stray_request_and_a_script_error(visit):
+    page = visit("genindex.html")
+    with page.expect_event("pageerror"):
+        page.evaluate("""async () => {
+            for (const file of ["gone.png", "/beyond-the-book.png"]) await fetch(file);
+            document.head.appendChild(document.createElement("script")).text = "gone()";
+        }""")
+    assert {fault.split()[0] for fault in visit.faults} == {"missing", "asked", "script"}
+    visit.faults.clear()

@@ -47,5 +47,6 @@ class SmallBook:
 
 
 @pytest.fixture
-def book(tmp_path):
+def book(tmp_path, monkeypatch):
+    monkeypatch.delenv("AS_LEARNER", raising=False)
     return SmallBook(tmp_path)

@@ -5,6 +5,7 @@ import pytest
 
 from bookbuild import downloads
 from bookbuild.execution import execute
+from bookbuild.kernels import chosen_kernel, run_cells
 from bookbuild.learner import learner_notebook
 from bookbuild.rules import enforce_rules
 from bookbuild.source import ChapterError, find_chapters, read_chapter
@@ -44,10 +45,20 @@ def test_every_breach_is_reported(book):
     prose = "".join(f"```{{code-cell}} ipython3\n{code}\n```\n\n" for code in cells)
     prose += EXERCISE.format(number=1, starter=2, solution=2)
     prose += EXERCISE.format(number=2, starter="...", solution=3)
+    prose += "## Next\n\n```{code-cell} ipython3\nanswer + 1\n```\n"
     with pytest.raises(ChapterError) as raised:
         enforce_rules([executed(book, prose)])
     for breach in ["caption and alt text", "raw object", "starter does not", "solution does not"]:
         assert str(raised.value).count(breach) == 1
+    assert str(raised.value).count("lacks the cell that last set answer") == 1
+
+
+def test_a_progress_bar_leaves_no_output_but_a_warning_beside_it_does(book):
+    bar = "from tqdm import tqdm\nfor _ in tqdm(range(2), leave=False, disable=False): "
+    codes = [f"{bar}pass", f"import warnings\n{bar}warnings.warn('take care')"]
+    quiet, warned = run_cells("probe", codes, chosen_kernel(book.root))
+    assert quiet == []
+    assert "take care" in warned[0].text
 
 
 def test_a_learner_gets_plain_text_and_no_solution(book):

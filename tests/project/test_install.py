@@ -29,10 +29,20 @@ def run(*command, cwd):
     return done.stdout
 
 
+@pytest.fixture(scope="module")
+def tools(tmp_path_factory):
+    """One place for both routes, so that Python compiles the dependencies once."""
+    return tmp_path_factory.mktemp("tools")
+
+
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_copy_has_its_command_and_data_but_no_extra(tmp_path, monkeypatch, route):
+def test_an_installed_copy_has_its_command_and_data_but_no_extra(
+    tmp_path, monkeypatch, tools, route
+):
     uv, source = find_uv_bin(), tmp_path / "source"
-    shutil.copytree(ROOT / "companion", source / "companion")
+    shutil.copytree(
+        ROOT / "companion", source / "companion", ignore=shutil.ignore_patterns("__pycache__")
+    )
     for name in ["pyproject.toml", "uv.lock", "README.md", "LICENSE", ".gitignore"]:
         shutil.copy(ROOT / name, source)
     if route == "wheel":
@@ -45,15 +55,15 @@ def test_an_installed_copy_has_its_command_and_data_but_no_extra(tmp_path, monke
         package = f"git+{source.as_uri()}"
     locked = tmp_path / "locked.txt"
     locked.write_text(run(uv, "export", "--frozen", "--no-emit-project", "--no-hashes", cwd=source))
-    monkeypatch.setenv("UV_TOOL_DIR", str(tmp_path / "tools"))
+    monkeypatch.setenv("UV_TOOL_DIR", str(tools))
     monkeypatch.setenv("UV_TOOL_BIN_DIR", str(tmp_path / "bin"))
     install = ["tool", "install", "--python", sys.executable, "--constraints", locked, package]
-    run(uv, *install, cwd=tmp_path)
+    run(uv, *install, "--reinstall-package", "beyond-the-score", cwd=tmp_path)
     command = tmp_path / "bin" / "beyond-the-score"
     run(command, "example", "risk", cwd=tmp_path)
     assert "The AUC is" in run(command, "risk", "example-risk.csv", cwd=tmp_path)
     scripts = "Scripts" if os.name == "nt" else "bin"
-    python = tmp_path / "tools" / "beyond-the-score" / scripts / "python"
+    python = tools / "beyond-the-score" / scripts / "python"
     assert 'pip install ".[pymc]"' in run(python, "-I", "-c", USE, cwd=tmp_path)
 
 

@@ -1,5 +1,6 @@
 """The Sphinx extension that runs the chapters and turns them into pages and learner notebooks."""
 
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -15,6 +16,7 @@ from bookbuild.api import setup_api
 from bookbuild.downloads import notebook_links, write_notebooks
 from bookbuild.execution import execute
 from bookbuild.fingerprints import book_fingerprint
+from bookbuild.kernels import chosen_kernel
 from bookbuild.links import GLOSSARY
 from bookbuild.moved import forward_sections, write_forwards
 from bookbuild.page import number_figures, outline, page
@@ -32,15 +34,19 @@ class Build:
     def __init__(self, app: Sphinx) -> None:
         self.root = Path(app.srcdir)
         self.only = os.environ.get("CHAPTER", "")
-        self.fingerprint = book_fingerprint(self.root, self.only)
+        self.fingerprint = book_fingerprint(
+            self.root, f"{self.only} {chosen_kernel(self.root).name}"
+        )
         self.pages: dict[str, NotebookNode] = {}
         self.chapters: list[Chapter] = []
 
     def outdated_pages(self, app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
         stamp = _stamp(app)
-        if not any(changes) and stamp.exists() and stamp.read_text() == self.fingerprint:
+        # The PDF can be set from the pages that a clean build of the site has read.
+        if not any(changes) and any(map(self._is_current, {stamp, stamp.with_name("clean-html")})):
             return []
-        stamp.unlink(missing_ok=True)
+        for outdated in stamp.parent.glob("clean-*"):
+            outdated.unlink()
         try:
             self._run_chapters(app, sorted(env.found_docs))
             if app.builder.format == "html":
@@ -61,6 +67,9 @@ class Build:
     def record_success(self, app: Sphinx, exception: Exception | None) -> None:
         if exception is None and not app._warncount:
             _stamp(app).write_text(self.fingerprint)
+
+    def _is_current(self, stamp: Path) -> bool:
+        return stamp.exists() and stamp.read_text() == self.fingerprint
 
     def _run_chapters(self, app: Sphinx, docnames: list[str]) -> None:
         chapters = [chapter for chapter in find_chapters(self.root) if chapter.docname in docnames]
@@ -95,6 +104,7 @@ def _stamp(app: Sphinx) -> Path:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    gc.set_threshold(50_000)  # Sphinx keeps nearly all that it makes, so there is little to find.
     build = Build(app)
     app.connect("env-get-outdated", build.outdated_pages)
     app.connect("source-read", build.supply_source)

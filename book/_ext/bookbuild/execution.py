@@ -1,28 +1,20 @@
 """Run chapters, side by side, and keep the outputs of those that succeed."""
 
-import asyncio
 import inspect
 import json
-import os
-import re
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 import nbformat
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_notebook
 from sphinx.util import logging
-from traitlets.config import Config
 
 import watching
 from bookbuild.fingerprints import companion_digests, run_fingerprint
+from bookbuild.kernels import KERNELS, Kernel, chosen_kernel, run_cells
 from bookbuild.source import Chapter, ChapterError, ends_solution, has_tag, starts_section
 from bookbuild.values import insert_values, value_code
 from companion._io.writing import replacing
@@ -32,23 +24,13 @@ logger = logging.getLogger(__name__)
 _WATCH = f"exec({inspect.getsource(watching)!r}, _watching := {{}}); _watching['watch']()"
 _REPORT = "_display({'application/json': _watching['files_used']()}, raw=True)"
 _PREAMBLE = """\
-import warnings as _warnings
+import gc as _gc, warnings as _warnings
 from IPython.display import display as _display
-from companion.teaching import format_value as _format_value
+import companion as _companion
+_gc.set_threshold(50_000)  # Imports and compilation make many objects, and little garbage.
 # A warning that a chapter shows on purpose should not name the builder's folders.
 _warnings.formatwarning = lambda message, kind, *_, **__: f"{kind.__name__}: {message}\\n"
 """
-KERNEL_SETTINGS = {
-    # Chapters run side by side, so each keeps to one core.
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    # With fast maths, seeded draws differ between a cold and a warm compilation cache.
-    # Numba does the sampling, so the build need not ask for a C++ compiler.
-    "PYTENSOR_FLAGS": "numba__fastmath=False,cxx=",
-    "TQDM_DISABLE": "1",
-}
-KERNELS = min(os.cpu_count() or 1, 4)
-_CELL_TIMEOUT_SECONDS = 1800
 
 
 @dataclass(frozen=True)
@@ -73,12 +55,13 @@ def _execute_one(chapter: Chapter, root: Path, store: Path) -> None:
     steps = _steps(chapter.cells)
     codes = [step.code for step in steps]
     fingerprint = run_fingerprint(root, "\n\0\n".join(codes))
-    # Each Python keeps its own results, so that trying another does not discard them.
-    stem = f"{chapter.docname.replace('/', '-')}.{sys.implementation.cache_tag}"
+    # Each kernel keeps its own results, so that trying another does not discard them.
+    kernel = chosen_kernel(root)
+    stem = f"{chapter.docname.replace('/', '-')}.{kernel.name}"
     saved = store / f"{stem}.{fingerprint[:20]}.json"
     run = json.loads(saved.read_text(encoding="utf-8")) if saved.exists() else None
     if run is None or run["used"] != companion_digests(root, run["used"]):
-        run = _run(chapter.docname, codes, root)
+        run = _run(chapter.docname, codes, root, kernel)
         for outdated in store.glob(f"{stem}.*"):
             outdated.unlink()
         with replacing(saved) as draft:
@@ -95,13 +78,11 @@ def _execute_one(chapter: Chapter, root: Path, store: Path) -> None:
             raise ChapterError(f"{chapter.docname}: a quoted value printed or warned:\n{step.code}")
 
 
-def _run(docname: str, codes: list[str], root: Path) -> dict[str, Any]:
+def _run(docname: str, codes: list[str], root: Path, kernel: Kernel) -> dict[str, Any]:
     """The outputs of the code, and the companion's files that it used as they were beforehand."""
     started, digests = time.monotonic(), companion_digests(root)
     logger.info("executing %s", docname)
-    # The companion that was fingerprinted is the one that runs, whatever else is installed.
-    settings = {**os.environ, **KERNEL_SETTINGS, "PYTHONPATH": str(root)}
-    _, _, *outputs, (report,) = run_cells(docname, [_WATCH, _PREAMBLE, *codes, _REPORT], settings)
+    _, _, *outputs, (report,) = run_cells(docname, [_WATCH, _PREAMBLE, *codes, _REPORT], kernel)
     logger.info("executed %s in %.0f s", docname, time.monotonic() - started)
     used = {name: digests.get(name) for name in report.data["application/json"]}
     return {"used": used, "outputs": outputs}
@@ -122,30 +103,3 @@ def _steps(cells: list[NotebookNode]) -> list[_Step]:
         if ends_solution(cells, position):
             steps += [_Step("recheck", check, check.source) for check in checks]
     return steps
-
-
-def run_cells(
-    docname: str, codes: list[str], settings: dict[str, str], python: str = sys.executable
-) -> list[list[NotebookNode]]:
-    """The outputs of each piece of code, run in order in a fresh kernel with these variables."""
-    notebook = new_notebook(cells=[new_code_cell(code) for code in codes])
-    # An empty folder proves that the chapter needs no file which its notebook would lack.
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        # Kernels that start together can race for a port, so use socket files where they exist.
-        sockets = {"transport": "ipc", "ip": f"{folder}/.kernel"} if os.name == "posix" else {}
-        client = NotebookClient(
-            notebook,
-            config=Config(KernelManager=sockets),
-            kernel_name="python3",
-            timeout=_CELL_TIMEOUT_SECONDS,
-            startup_timeout=_CELL_TIMEOUT_SECONDS,
-            coalesce_streams=True,
-        )
-        client.km = client.create_kernel_manager()
-        client.km.kernel_spec.argv[0] = python  # type: ignore[union-attr]
-        try:
-            asyncio.run(client.async_execute(cwd=folder, env=settings))
-        except (CellExecutionError, DeadKernelError, TimeoutError) as error:
-            without_colours = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-            raise ChapterError(f"{docname} failed. {without_colours}") from None
-    return [cell.outputs for cell in notebook.cells]

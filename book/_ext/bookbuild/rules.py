@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from nbformat import NotebookNode
 
+from bookbuild.leaks import leaks
 from bookbuild.source import (
     Chapter,
     ChapterError,
@@ -20,11 +21,17 @@ def enforce_rules(chapters: list[Chapter]) -> None:
     breaches = [
         f"{chapter.docname}: {breach}\n    {cell.source[:120]!r}"
         for chapter in chapters
-        for cell in chapter.cells
-        for breach in _breaches(cell, chapter.has_notebook)
+        for cell, breach in _chapter_breaches(chapter)
     ]
     if breaches:
         raise ChapterError("\n".join(breaches))
+
+
+def _chapter_breaches(chapter: Chapter) -> Iterator[tuple[NotebookNode, str]]:
+    for cell in chapter.cells:
+        yield from ((cell, breach) for breach in _breaches(cell, chapter.has_notebook))
+    for cell, name in leaks(chapter):
+        yield cell, f"a learner's notebook lacks the cell that last set {name}"
 
 
 def _breaches(cell: NotebookNode, in_notebook: bool) -> Iterator[str]:
@@ -42,8 +49,9 @@ def _breaches(cell: NotebookNode, in_notebook: bool) -> Iterator[str]:
     if in_notebook and has_tag(cell, "remove-input") and not only_tables:
         yield "remove-input is for tables; fold a figure's code with hide-input"
     if has_tag(cell, "check"):
-        if _verdicts(cell.outputs) != [False]:
-            yield "a check cell must end with one check(), which the starter does not pass"
+        said = [output.get("data", {}).get("text/plain", "") for output in cell.outputs]
+        if len(said) != 1 or not said[0].startswith("Still to do"):
+            yield "a check cell must end with one check(), which the starter does not answer"
         if _verdicts(cell.metadata.get("outputs_when_solved", [])) != [True]:
             yield "the solution does not pass its check"
 

@@ -60,7 +60,9 @@ def _extend_search_page(
     if pagename != "search":
         return
     pages = {docname: app.env.get_doctree(docname) for docname in sorted(app.env.found_docs)}
-    prose = " ".join(page.astext() for page in pages.values())
+    # Raw HTML holds the sliders' pictures, whose encoding would read as thousands of words.
+    texts = [text for page in pages.values() for text in page.findall(nodes.Text)]
+    prose = " ".join(text for text in texts if "base64," not in text)
     hints = json.dumps({"lessons": list(lessons(pages)), "british": british_spellings(prose)})
     app.add_js_file(None, body="const SEARCH_HINTS = " + hints.replace("<", r"\u003c"))
     app.add_js_file("search.js", loading_method="defer")

@@ -19,7 +19,8 @@ def value_code(cell: NotebookNode) -> str:
         for text in texts
         for expression, spec in _ROLE.findall(text)
     ]
-    return f"_display({{'application/json': [\n{''.join(calls)}]}}, raw=True)" if calls else ""
+    shown = f"_display({{'application/json': [\n{''.join(calls)}]}}, raw=True)"
+    return f"from companion.teaching import format_value as _format_value\n{shown}" if calls else ""
 
 
 def insert_values(cell: NotebookNode, values: Iterator[str]) -> None:

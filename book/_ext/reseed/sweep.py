@@ -9,8 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from bookbuild.evidence import claim_cells, evidence_fingerprint
-from bookbuild.execution import KERNEL_SETTINGS
 from bookbuild.fingerprints import installed_versions
+from bookbuild.kernels import BUILDER_SETTINGS
 from bookbuild.source import Chapter
 from companion._io.writing import replacing
 from companion.teaching.claims import Outcome
@@ -83,7 +83,7 @@ def sweep(root: Path, chapters: list[Chapter], seeds: range) -> dict[str, dict[i
 
 
 def _pool() -> ProcessPoolExecutor:
-    os.environ.update(KERNEL_SETTINGS, MPLBACKEND="agg")
+    os.environ.update(BUILDER_SETTINGS, MPLBACKEND="agg")
     context = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
     context.set_forkserver_preload(_PRELOADED)
     return ProcessPoolExecutor(mp_context=context, max_tasks_per_child=1)
