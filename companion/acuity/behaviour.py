@@ -107,7 +107,8 @@ def _checked(
 def _d_prime(size: Any, threshold: Any, range_: Any, math: ModuleType) -> Any:
     # 6 sqrt(u / (8 + u)) with u = 28 ** ((size - threshold) / range), arranged not to overflow.
     log_u = np.log(28) * (size - threshold) / range_
-    return 6 * math.exp(-0.5 * math.logaddexp(0.0, np.log(8) - log_u))
+    # Under PyMC 5, this form's gradient takes half the time of one with logaddexp.
+    return 6 / math.sqrt(1 + 8 * math.exp(math.minimum(-log_u, 200.0)))
 
 
 @cache

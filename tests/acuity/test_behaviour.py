@@ -17,6 +17,13 @@ def test_threshold_and_range_mean_what_the_paper_defines(threshold, range_):
     assert acuity.d_prime(sizes, threshold, range_) == pytest.approx([1, 2, 4], abs=1e-4)
 
 
+def test_the_curve_keeps_its_precision_far_into_both_tails():
+    sizes = np.linspace(-50, 50, 1001)
+    u = 28.0**sizes
+    assert acuity.d_prime(sizes, 0, 1) == pytest.approx(6 * np.sqrt(u / (8 + u)), rel=1e-12, abs=0)
+    assert acuity.d_prime([-1, 1], 0, 1e-9) == pytest.approx([0, 6], abs=1e-40)
+
+
 def test_known_probabilities():
     at_d_prime_0_1_2_4 = acuity.probability_correct([-50, -0.44292, 0, 0.55708], 0, 1)
     assert at_d_prime_0_1_2_4 == pytest.approx([0.1, 0.340936, 0.673645, 0.983222], abs=5e-6)

@@ -1,9 +1,12 @@
 """Every fit here shares one compiled model. Any warning that reaches the caller fails a test."""
 
+import warnings
+
 import numpy as np
 import pytest
 
 from companion import acuity
+from companion._core.extras import hide_pymc_notices
 from companion.acuity import _gibbs, _pymc
 
 
@@ -12,6 +15,18 @@ def test_pymc_matches_jags(fit_and_compare_with_jags, rows):
     fit = fit_and_compare_with_jags("pymc", rows)
     assert fit.r_hat < 1.01
     assert fit.divergences == 0
+
+
+def test_the_curve_has_a_finite_gradient_even_as_a_cliff():
+    with warnings.catch_warnings():
+        hide_pymc_notices()
+        import pymc as pm
+        import pytensor.tensor as pt
+
+        range_ = pt.dscalar()
+        log_odds = acuity.log_odds_correct(np.array([-1.0, 1.0]), 0, range_, math=pm.math)
+        slope = pt.grad(log_odds.sum(), range_)
+        assert slope.eval({range_: 1e-6}, mode="FAST_COMPILE") == pytest.approx(0, abs=1e-20)
 
 
 def test_the_engines_agree_on_unequally_repeated_tests(assert_same_posterior):
