@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
 from bs4 import BeautifulSoup
+from playwright.sync_api import expect
 
 AUDIT = (Path(__file__).parent / "audit.js").read_text(encoding="utf-8")
 LOOKS_PASSED = []
@@ -57,8 +58,28 @@ def serious_faults(page):
     return found["serious"]
 
 
+def try_sliders_and_quiz_by_keyboard(page):
+    for slider in page.locator(".slider").all():
+        shown = []
+        for key in ["Home", "ArrowRight", "End"]:
+            slider.locator("input").press(key)
+            picture = slider.locator("img:visible")
+            assert picture.get_attribute("alt") == slider.locator("p").text_content()
+            shown.append(picture.get_attribute("src"))
+        assert shown[0] != shown[1]
+        assert shown[0] != shown[2]
+    for kind, verdict in [("wrong", "Not quite."), ("right", "Right.")]:
+        choice = page.locator(f".quiz details.{kind}").first
+        expect(choice.get_by_text(verdict, exact=True)).to_be_hidden()
+        choice.locator("summary").press("Enter")
+        expect(choice.get_by_text(verdict, exact=True)).to_be_visible(timeout=60_000)
+
+
 def test_the_page_is_whole_and_accessible_and_fits_a_phone(visit, path):
     page = visit(path)
+    # The unguided review gives no hints, so it has no quiz.
+    if Path(path).name[0].isdigit() and path != "book/closing/26-on-your-own.html":
+        try_sliders_and_quiz_by_keyboard(page)
     page.evaluate("document.querySelectorAll('article details').forEach(box => box.open = true)")
     assert page.locator("article .math:not(:has(mjx-container))").count() == 0
     assert page.locator("mjx-merror").count() == 0
