@@ -1,6 +1,6 @@
 """Whether a learner's cells lean on the solutions and hidden cells that their notebook lacks.
 
-If none does, one run of the chapter is also a run of the notebook.
+If one does, the notebook would fail, or give other numbers than the page.
 """
 
 import ast
