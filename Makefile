@@ -37,7 +37,7 @@ test: setup  ## Lint, check types, and run the tests and doctests
 	$(BIN)/pytest
 
 test-book:  ## Build the book as a learner would run it, and try every page and notebook
-	$(MAKE) --jobs 2 --output-sync=target test-pages test-notebooks test-run-all AS_LEARNER=1
+	$(MAKE) --jobs 2 --output-sync=target test-pages test-notebooks AS_LEARNER=1
 
 test-pages: book
 	$(BIN)/pytest tests/book --ignore tests/book/test_notebooks.py --ignore tests/book/test_run_all.py

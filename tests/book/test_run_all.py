@@ -1,4 +1,4 @@
-"""Each notebook, run alone. This finds what `bookbuild.leaks` cannot read in the code."""
+"""Each notebook, run alone. This finds state inside a library, which the build cannot see."""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path

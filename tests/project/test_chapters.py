@@ -1,5 +1,7 @@
 """What the extension demands of a chapter, and what it derives from one."""
 
+import re
+
 import nbformat
 import pytest
 
@@ -50,7 +52,19 @@ def test_every_breach_is_reported(book):
         enforce_rules([executed(book, prose)])
     for breach in ["caption and alt text", "raw object", "starter does not", "solution does not"]:
         assert str(raised.value).count(breach) == 1
-    assert str(raised.value).count("lacks the cell that last set answer") == 1
+    assert str(raised.value).count("which changes answer for later cells") == 1
+
+
+def test_a_hidden_cell_or_a_quoted_value_may_not_draw_the_learners_random_numbers(book):
+    def cell(code, tags=""):
+        return f"```{{code-cell}} ipython3\n:tags: [{tags}]\n\n{code}\n```\n\n"
+
+    prose = cell("from random import Random\nfirst, second, spare = map(Random, [1, 2, 3])")
+    prose += cell("first.random(), spare.random();", "remove-cell") + cell("x = first.random()")
+    prose += "It is {value}`second.random():.1f`.\n\n" + cell("x = second.random()")
+    with pytest.raises(ChapterError) as raised:
+        enforce_rules([executed(book, prose)])
+    assert re.findall(r"which changes (\w+)", str(raised.value)) == ["first", "second"]
 
 
 def test_a_progress_bar_leaves_no_output_but_a_warning_beside_it_does(book):

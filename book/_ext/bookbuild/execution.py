@@ -5,6 +5,7 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,10 +13,19 @@ import nbformat
 from nbformat import NotebookNode
 from sphinx.util import logging
 
+import guarding
 import watching
 from bookbuild.fingerprints import companion_digests, run_fingerprint
 from bookbuild.kernels import KERNELS, Kernel, chosen_kernel, run_cells
-from bookbuild.source import Chapter, ChapterError, ends_solution, has_tag, starts_section
+from bookbuild.leaks import names_needed
+from bookbuild.source import (
+    Chapter,
+    ChapterError,
+    ends_solution,
+    has_tag,
+    reaches_learner,
+    starts_section,
+)
 from bookbuild.values import insert_values, value_code
 from companion._io.writing import replacing
 
@@ -23,6 +33,8 @@ logger = logging.getLogger(__name__)
 
 _WATCH = f"exec({inspect.getsource(watching)!r}, _watching := {{}}); _watching['watch']()"
 _REPORT = "_display({'application/json': _watching['files_used']()}, raw=True)"
+_GUARD = f"exec({inspect.getsource(guarding)!r}, _guarding := {{}})"
+_CHANGED = "_display({'application/json': _guard.changed()}, raw=True)"
 _PREAMBLE = """\
 import gc as _gc, warnings as _warnings
 from IPython.display import display as _display
@@ -35,11 +47,18 @@ _warnings.formatwarning = lambda message, kind, *_, **__: f"{kind.__name__}: {me
 
 @dataclass(frozen=True)
 class _Step:
-    """Code to run for a cell: its own, that of the values it quotes, or its check once more."""
+    """Code to run for a cell: its own, that of the values it quotes, or its check once more.
 
-    kind: Literal["code", "values", "recheck"]
+    What a learner would not run stands between a ``guard`` step and a ``changed`` step.
+    """
+
+    kind: Literal["code", "values", "recheck", "guard", "changed"]
     cell: NotebookNode
     code: str
+
+    @property
+    def in_notebook(self) -> bool:
+        return self.kind == "code" and reaches_learner(self.cell)
 
 
 def execute(chapters: list[Chapter], root: Path, store: Path) -> None:
@@ -52,7 +71,7 @@ def execute(chapters: list[Chapter], root: Path, store: Path) -> None:
 
 
 def _execute_one(chapter: Chapter, root: Path, store: Path) -> None:
-    steps = _steps(chapter.cells)
+    steps = _guarded(_steps(chapter.cells), chapter.cells)
     codes = [step.code for step in steps]
     fingerprint = run_fingerprint(root, "\n\0\n".join(codes))
     # Each kernel keeps its own results, so that trying another does not discard them.
@@ -72,6 +91,10 @@ def _execute_one(chapter: Chapter, root: Path, store: Path) -> None:
             step.cell.outputs = outputs
         elif step.kind == "recheck":
             step.cell.metadata["outputs_when_solved"] = outputs
+        elif step.kind == "changed":
+            step.cell.metadata["changed_for_learner"] = outputs[-1].data["application/json"]
+        elif step.kind == "guard":
+            continue
         elif len(outputs) == 1:
             insert_values(step.cell, iter(outputs[0].data["application/json"]))
         else:
@@ -82,7 +105,8 @@ def _run(docname: str, codes: list[str], root: Path, kernel: Kernel) -> dict[str
     """The outputs of the code, and the companion's files that it used as they were beforehand."""
     started, digests = time.monotonic(), companion_digests(root)
     logger.info("executing %s", docname)
-    _, _, *outputs, (report,) = run_cells(docname, [_WATCH, _PREAMBLE, *codes, _REPORT], kernel)
+    before = "\n".join([_WATCH, _GUARD, _PREAMBLE])
+    _, *outputs, (report,) = run_cells(docname, [before, *codes, _REPORT], kernel)
     logger.info("executed %s in %.0f s", docname, time.monotonic() - started)
     used = {name: digests.get(name) for name in report.data["application/json"]}
     return {"used": used, "outputs": outputs}
@@ -103,3 +127,18 @@ def _steps(cells: list[NotebookNode]) -> list[_Step]:
         if ends_solution(cells, position):
             steps += [_Step("recheck", check, check.source) for check in checks]
     return steps
+
+
+def _guarded(steps: list[_Step], cells: list[NotebookNode]) -> list[_Step]:
+    """The steps, with a guard around each stretch that the notebook lacks and goes on after."""
+    needed = dict(zip(map(id, cells), names_needed(cells), strict=True))
+    guarded = []
+    for in_notebook, group in groupby(steps, lambda step: step.in_notebook):
+        stretch = list(group)
+        first = stretch[0].cell
+        if in_notebook or not (names := sorted(needed[id(first)])):
+            guarded += stretch
+        else:
+            guard = f"_guard = _guarding['Guard'](globals(), {names!r})"
+            guarded += [_Step("guard", first, guard), *stretch, _Step("changed", first, _CHANGED)]
+    return guarded

@@ -1,6 +1,7 @@
 """Whether a learner's cells lean on the solutions and hidden cells that their notebook lacks.
 
-If one does, the notebook would fail, or give other numbers than the page.
+Names are followed here, in the code, and objects by ``guarding``, as the chapter runs. If neither
+finds anything, one run of the chapter is also a run of the notebook.
 """
 
 import ast
@@ -12,37 +13,45 @@ from nbformat import NotebookNode
 
 from bookbuild.source import Chapter, reaches_learner
 
-_CHANGES_IN_PLACE = {
-    *("add", "append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"),
-    *("fill", "fit", "fit_transform", "reverse", "set_params", "sort"),
-}
-
 
 def leaks(chapter: Chapter) -> Iterator[tuple[NotebookNode, str]]:
-    """Each of the learner's cells with each name that it reads after a hidden cell has set it."""
-    hidden: set[str] = set()
-    functions: dict[str, set[str]] = {}
-    for cell in chapter.cells:
-        if cell.cell_type != "code":
-            continue
-        steps = list(dis.get_instructions(compile(cell.source, chapter.docname, "exec")))
-        if not reaches_learner(cell):
-            hidden |= {
-                step.argval for step in steps if step.opname in ("STORE_NAME", "DELETE_NAME")
-            }
-            hidden |= _changed_in_place(cell.source)
-            continue
-        found: set[str] = set()
-        for step in steps:
-            if step.opname == "STORE_NAME":
-                hidden.discard(step.argval)
-            elif step.opname in ("LOAD_NAME", "LOAD_GLOBAL"):
-                found |= hidden & _reached({step.argval}, functions)
-            elif isinstance(code := step.argval, CodeType) and code.co_name.isidentifier():
-                functions[code.co_name] = _globals_read(code)
-            elif isinstance(code, CodeType):  # a lambda or a comprehension
-                found |= hidden & _reached(_globals_read(code), functions)
+    """Each cell that a notebook lacks, with each thing that it leaves changed for the learner."""
+    for cell, needed in zip(chapter.cells, names_needed(chapter.cells), strict=True):
+        found = set(cell.metadata.get("changed_for_learner", []))
+        if cell.cell_type == "code" and not reaches_learner(cell):
+            found |= needed & _names_set(cell.source)
         yield from ((cell, name) for name in sorted(found))
+
+
+def names_needed(cells: list[NotebookNode]) -> list[set[str]]:
+    """After each cell, the names that the learner's later cells read before they set them."""
+    functions: dict[str, set[str]] = {}
+    uses = [
+        list(_uses(cell.source, functions))
+        if cell.cell_type == "code" and reaches_learner(cell)
+        else []
+        for cell in cells
+    ]
+    needed: set[str] = set()
+    after = []
+    for in_cell in reversed(uses):
+        after.append(needed)
+        for read, stored in reversed(in_cell):
+            needed = needed - stored | read
+    return after[::-1]
+
+
+def _uses(source: str, functions: dict[str, set[str]]) -> Iterator[tuple[set[str], set[str]]]:
+    """The names that each step reads and sets. ``functions`` gathers what each function reads."""
+    for step in dis.get_instructions(compile(source, "cell", "exec")):
+        if step.opname == "STORE_NAME":
+            yield set(), {step.argval}
+        elif step.opname in ("LOAD_NAME", "LOAD_GLOBAL"):
+            yield _reached({step.argval}, functions), set()
+        elif isinstance(code := step.argval, CodeType) and code.co_name.isidentifier():
+            functions[code.co_name] = _globals_read(code)
+        elif isinstance(code, CodeType):  # a lambda or a comprehension
+            yield _reached(_globals_read(code), functions), set()
 
 
 def _reached(names: set[str], functions: dict[str, set[str]]) -> set[str]:
@@ -58,21 +67,15 @@ def _globals_read(code: CodeType) -> set[str]:
     return own.union(*map(_globals_read, inner))
 
 
-def _changed_in_place(source: str) -> set[str]:
-    names = set()
-    for owner in map(_changed_by, ast.walk(ast.parse(source))):
-        while isinstance(owner, ast.Attribute | ast.Subscript):
-            owner = owner.value
-        if isinstance(owner, ast.Name):
-            names.add(owner.id)
-    return names - {"np", "pd"}  # whose functions of these names return a copy
-
-
-def _changed_by(node: ast.AST) -> ast.expr | None:
-    """The object that this assigns into, or on which it calls a method that alters it."""
-    if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-        return node.value
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-        in_place = any(option.arg == "inplace" for option in node.keywords)
-        return node.func.value if in_place or node.func.attr in _CHANGES_IN_PLACE else None
-    return None
+def _names_set(source: str) -> set[str]:
+    """Those that are bound or deleted, or assigned into, as a module's settings may be."""
+    steps = dis.get_instructions(compile(source, "cell", "exec"))
+    names = {step.argval for step in steps if step.opname in ("STORE_NAME", "DELETE_NAME")}
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            owner = node.value
+            while isinstance(owner, ast.Attribute | ast.Subscript):
+                owner = owner.value
+            if isinstance(owner, ast.Name):
+                names.add(owner.id)
+    return names

@@ -31,7 +31,7 @@ def _chapter_breaches(chapter: Chapter) -> Iterator[tuple[NotebookNode, str]]:
     for cell in chapter.cells:
         yield from ((cell, breach) for breach in _breaches(cell, chapter.has_notebook))
     for cell, name in leaks(chapter):
-        yield cell, f"a learner's notebook lacks the cell that last set {name}"
+        yield cell, f"a learner's notebook lacks this code, which changes {name} for later cells"
 
 
 def _breaches(cell: NotebookNode, in_notebook: bool) -> Iterator[str]:
