@@ -18,11 +18,12 @@ class Guard:
         self.objects = {name: namespace[name] for name in names if name in namespace}
         self.digests = {name: _digest(value) for name, value in self.objects.items()}
         self.filters = set(warnings.filters)
-        self.files = _files()
+        self.folder = Path.cwd()  # fixed now, so that no other folder's files are ever removed
+        self.files = _files(self.folder)
 
     def changed(self) -> list[str]:
         """What is no longer as it was. New files are removed, since a learner would lack them."""
-        files = _files()
+        files = _files(self.folder)
         for path in files.keys() - self.files.keys():
             path.unlink()
         found = [name for name, was in self.digests.items() if _digest(self.objects[name]) != was]
@@ -30,8 +31,8 @@ class Guard:
         return found + ["the warning filters"] * (set(warnings.filters) != self.filters)
 
 
-def _files() -> dict[Path, int]:
-    return {path: path.stat().st_mtime_ns for path in Path().rglob("*") if path.is_file()}
+def _files(folder: Path) -> dict[Path, int]:
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
 
 
 def _digest(value: object) -> object:

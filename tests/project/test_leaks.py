@@ -99,3 +99,14 @@ def test_a_guard_vouches_for_no_generator_and_leaves_no_new_file(tmp_path, monke
     (tmp_path / "answers.csv").touch()
     assert guard.changed() == ["lazy"]
     assert not list(tmp_path.iterdir())
+
+
+def test_a_guard_removes_nothing_from_a_folder_that_a_hidden_cell_moves_to(tmp_path, monkeypatch):
+    for name in ["start", "other"]:
+        (tmp_path / name).mkdir()
+    (tmp_path / "other/mine.csv").touch()
+    monkeypatch.chdir(tmp_path / "start")
+    guard = Guard({}, [])
+    monkeypatch.chdir(tmp_path / "other")
+    guard.changed()
+    assert (tmp_path / "other/mine.csv").exists()
