@@ -81,8 +81,8 @@ def _other_seeds(measured: list[dict[str, Any]]) -> list[str]:
         )
         rows[name] = [failures[times] for times in range(3)]
     columns = ["Always held", "Failed on one seed", "Failed on more"]
-    sources = dict.fromkeys(
-        f"version {stored['version']} on seeds {stored['seeds'][0]} to {stored['seeds'][1]}, "
+    pages_by_sweep = Counter(
+        f"version {stored['version']}, on seeds {stored['seeds'][0]} to {stored['seeds'][1]}, "
         f"with {stored['software']}"
         for stored in measured
     )
@@ -91,9 +91,13 @@ def _other_seeds(measured: list[dict[str, Any]]) -> list[str]:
         "A result can be the luck of one set of random numbers. So `make reseed` runs every "
         "chapter again with other seeds, and counts how often each verdict below, and each "
         "conclusion in the text, still holds. The book's rule is at least 19 times in 20. That "
-        "takes too long to do in every build, so these counts are from a stored run of "
-        f"{'; and of '.join(sources)}.",
+        "takes too long to do in every build, so these counts are stored ones.",
         table(pd.DataFrame.from_dict(rows, orient="index", columns=columns)).text,
+        "Where the counts come from:",
+        "\n".join(
+            f"- {pages} {'page' if pages == 1 else 'pages'}: {sweep}."
+            for sweep, pages in pages_by_sweep.most_common()
+        ),
     ]
 
 
