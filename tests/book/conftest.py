@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import nbformat
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from bookbuild import moved
 from bookbuild.downloads import ARCHIVE
@@ -17,6 +17,7 @@ from bookbuild.kernels import learner_kernel
 
 SITE = Path(__file__).parents[2] / "_build" / "html"
 SUB_PATH = "/some/folder/"
+expect.set_options(timeout=60_000)
 
 
 def pytest_generate_tests(metafunc):

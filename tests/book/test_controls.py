@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 CHAPTER = "book/risk/01-naive-rule.html"
-expect.set_options(timeout=60_000)
 
 
 def test_the_root_leads_to_the_landing_page(visit, address):

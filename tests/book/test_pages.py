@@ -72,7 +72,7 @@ def try_sliders_and_quiz_by_keyboard(page):
         choice = page.locator(f".quiz details.{kind}").first
         expect(choice.get_by_text(verdict, exact=True)).to_be_hidden()
         choice.locator("summary").press("Enter")
-        expect(choice.get_by_text(verdict, exact=True)).to_be_visible(timeout=60_000)
+        expect(choice.get_by_text(verdict, exact=True)).to_be_visible()
 
 
 def test_the_page_is_whole_and_accessible_and_fits_a_phone(visit, path):

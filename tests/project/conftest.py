@@ -25,6 +25,10 @@ class SmallBook:
         )
         (root / "book/index.md").write_text("# A book\n")
 
+    @staticmethod
+    def cell(code, options=""):
+        return f"```{{code-cell}} ipython3\n{options}\n\n{code}\n```\n\n"
+
     def write_chapter(self, name, code, prose=""):
         text = f"{FRONT_MATTER}# {name}\n\n```{{code-cell}} ipython3\n{code}\n```\n\n{prose}\n"
         (self.root / f"book/{name}.md").write_text(text)

@@ -44,7 +44,7 @@ def executed(book, prose):
 
 def test_every_breach_is_reported(book):
     cells = ["import matplotlib.pyplot as plt\nplt.plot([1, 2]);", "object()"]
-    prose = "".join(f"```{{code-cell}} ipython3\n{code}\n```\n\n" for code in cells)
+    prose = "".join(map(book.cell, cells))
     prose += EXERCISE.format(number=1, starter=2, solution=2)
     prose += EXERCISE.format(number=2, starter="...", solution=3)
     prose += "## Next\n\n```{code-cell} ipython3\nanswer + 1\n```\n"
@@ -56,12 +56,10 @@ def test_every_breach_is_reported(book):
 
 
 def test_a_hidden_cell_or_a_quoted_value_may_not_draw_the_learners_random_numbers(book):
-    def cell(code, tags=""):
-        return f"```{{code-cell}} ipython3\n:tags: [{tags}]\n\n{code}\n```\n\n"
-
-    prose = cell("from random import Random\nfirst, second, spare = map(Random, [1, 2, 3])")
-    prose += cell("first.random(), spare.random();", "remove-cell") + cell("x = first.random()")
-    prose += "It is {value}`second.random():.1f`.\n\n" + cell("x = second.random()")
+    prose = book.cell("from random import Random\nfirst, second, spare = map(Random, [1, 2, 3])")
+    prose += book.cell("first.random(), spare.random();", ":tags: [remove-cell]")
+    prose += book.cell("x = first.random()")
+    prose += "It is {value}`second.random():.1f`.\n\n" + book.cell("x = second.random()")
     with pytest.raises(ChapterError) as raised:
         enforce_rules([executed(book, prose)])
     assert re.findall(r"which changes (\w+)", str(raised.value)) == ["first", "second"]

@@ -50,12 +50,8 @@ def reseed(book, *arguments):
     )
 
 
-def cell(code, options=""):
-    return f"```{{code-cell}} ipython3\n{options}\n\n{code}\n```\n\n"
-
-
-def figure(code):
-    return cell(code, "---\nmystnb:\n  figure:\n    caption: A caption.\n---")
+def figure(book, code):
+    return book.cell(code, "---\nmystnb:\n  figure:\n    caption: A caption.\n---")
 
 
 def test_every_library_draws_afresh_and_equal_seeds_stay_equal(book):
@@ -76,7 +72,7 @@ def test_a_sweep_counts_resumes_and_reaches_the_ledger(book):
     rows = "Finding(claim='{}', published='1', ours='1', verdict='reproduced', holds={})"
     findings = f"paper_against_rebuild({rows.format('A *coin*', 'draw > 0.5')})"
     coin = f"{KIT}draw = np.random.default_rng(0).random()\nclaim('it is below 1', draw < 1)"
-    book.write_chapter("01-a", coin, cell(findings))
+    book.write_chapter("01-a", coin, book.cell(findings))
     book.write_chapter("02-b", f"{KIT}paper_against_rebuild({rows.format('A sum', '1 < 2')})")
 
     assert reseed(book, "01", "--seeds", "2").stdout.count(", seed ") == 2
@@ -143,8 +139,8 @@ def test_only_figures_that_the_claims_need_are_run(book):
         book.write_chapter("01-a", "x = 1", prose)
         return read_chapter(book.root, "book/01-a")
 
-    needed = figure("def double(y):\n    return 2 * y") + cell("double(x)")
-    first = chapter(f"{needed}{figure('ax = draw(x)')}Words.")
+    needed = figure(book, "def double(y):\n    return 2 * y") + book.cell("double(x)")
+    first = chapter(f"{needed}{figure(book, 'ax = draw(x)')}Words.")
     assert [code.strip()[:6] for code, _ in claim_cells(first)] == ["x = 1", "def do", "double"]
     before = evidence_fingerprint(book.root, first, [])
     assert evidence_fingerprint(book.root, chapter(f"{needed}Other words."), []) == before
